@@ -282,24 +282,43 @@ static bool same_hardware(const fb_device *a, const fb_device *b)
     return a->type == b->type && (a->type == FB_CPU || g_str_equal(a->name, b->name));
 }
 
-/* On the CPU, the backend that the manifest names. Elsewhere `backend` itself, on its own device
- * but without its other settings, which may swap the kernel or slow it on purpose. */
+/* The backend that the manifest names for this type of device, or NULL. */
+static char *usual_copier(const Roster *roster, fb_device_type type)
+{
+    g_auto(GStrv) names = g_key_file_get_groups(roster->manifest, NULL);
+    for (int i = 0; names[i]; i++) {
+        g_autofree char *on = g_key_file_get_string(roster->manifest, names[i], "ceiling_on", NULL);
+        if (g_strcmp0(on, device_type_names[type]) == 0)
+            return g_strdup(names[i]);
+    }
+    return NULL;
+}
+
+/* With no setting but the device of `other`: the rest may swap the kernel or slow it on purpose. */
+static Backend *plain_backend_beside(const Backend *other, const char *text)
+{
+    Backend *backend = backend_new(other->roster, text, NULL);
+    g_strfreev(backend->spec->keys);
+    g_strfreev(backend->spec->values);
+    backend->spec->keys = g_strdupv((char *[]){"device", NULL});
+    backend->spec->values = g_strdupv((char *[]){(char *)device_spec_of(other), NULL});
+    return backend;
+}
+
+/* The usual one, so that the ceiling does not depend on what is listed. On a device that it cannot
+ * reach, `backend` itself. */
 static Backend *new_copier(const Roster *roster, const Backend *backend)
 {
-    if (backend->device.type == FB_CPU) {
-        g_auto(GStrv) names = g_key_file_get_groups(roster->manifest, NULL);
-        for (int i = 0; names[i]; i++) {
-            if (g_key_file_get_boolean(roster->manifest, names[i], "measures_host_copy", NULL))
-                return backend_new(roster, names[i], NULL);
-        }
-        return NULL;
+    g_autofree char *usual = usual_copier(roster, backend->device.type);
+    if (backend->device.type == FB_CPU)
+        return usual ? backend_new(roster, usual, NULL) : NULL;
+    if (usual) {
+        Backend *copier = plain_backend_beside(backend, usual);
+        if (backend_ready(copier) && same_hardware(&copier->device, &backend->device))
+            return copier;
+        backend_free(copier);
     }
-    Backend *copier = backend_new(roster, backend->spec->text, NULL);
-    g_strfreev(copier->spec->keys);
-    g_strfreev(copier->spec->values);
-    copier->spec->keys = g_strdupv((char *[]){"device", NULL});
-    copier->spec->values = g_strdupv((char *[]){(char *)device_spec_of(backend), NULL});
-    return copier;
+    return plain_backend_beside(backend, backend->spec->text);
 }
 
 Backend *roster_copier(const Roster *roster, const Backend *backend)

@@ -5,7 +5,7 @@ test_property.py covers every filter at random; these are the cases that chance 
 
 import pytest
 
-from harness import QUICK, bench
+from harness import QUICK, bench, plugin
 from opencl_harness import config_of, layered, needs_opencl
 
 pytestmark = needs_opencl
@@ -115,3 +115,12 @@ def test_pixels_that_a_kernel_cannot_do_are_refused(options, complaint):
     run = bench(*CHECK, "--backend", f"opencl:{options}", "--filter", "sharpen", "--size", "8x8")
     assert run.row["status"] == "unsupported"
     assert complaint in run.row["detail"]
+
+
+@pytest.mark.parametrize(("name", "is_reached"), [("Test GPU 4090", True), ("Another GPU", False)])
+def test_a_gpu_s_ceiling_is_this_backend_s_copy_wherever_it_reaches(name, is_reached):
+    peer = plugin("remote", gpu=1, name=name)
+    run = on_a_gpu("--backend", peer, "--filter", "blur", "--size", "64x64", *QUICK)
+    assert ("program" in run.log) == is_reached
+    # By the pretend device's clock every filter takes as long as its own copy.
+    assert (float(run.row["copy_pct"]) != 100) == is_reached

@@ -27,7 +27,8 @@ static void sleep_ms(double ms)
 static fb_status open_session(fb_session *session, fb_error *error)
 {
     (void)error;
-    session->device = (fb_device){.type = FB_ACCELERATOR, .runtime = "pretend 1.0"};
+    fb_device_type type = number(session, "gpu") > 0 ? FB_GPU : FB_ACCELERATOR;
+    session->device = (fb_device){.type = type, .runtime = "pretend 1.0"};
     g_strlcpy(session->device.name, fb_setting_or(session, "name", "Pretend"),
               sizeof session->device.name);
     call_log = fopen(fb_setting_or(session, "log", ""), "we");
@@ -139,6 +140,7 @@ static void close_session(fb_session *session)
 
 static const fb_option options[] = {
     {"name", NULL, "the device's name"},
+    {"gpu", NULL, "1 calls the device a GPU"},
     {"log", NULL, "a file for the calls"},
     {"source", NULL, "stands for the kernel's source, in the tuning key"},
     {"ms", NULL, "the time of a run"},
