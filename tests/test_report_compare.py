@@ -148,6 +148,21 @@ def test_a_strict_gate_never_passes_what_it_could_not_compare(tmp_path, new, sta
     assert ("1 time of" in process.stderr) == (status == 2)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ([timed(100)], [timed(100, device="Another CPU")], 2),
+        ([timed(100)], [timed(100, cache="cold")], 2),
+        ([timed(100)], [untimed("ok")], 2),
+        ([timed(100), timed(100, cache="cold")], [timed(100)], 0),
+        ([untimed("ok")], [untimed("ok")], 0),
+    ],
+)
+def test_no_gate_passes_with_every_time_uncompared(tmp_path, old, new, status):
+    paths = write(tmp_path / "old.csv", old), write(tmp_path / "new.csv", new)
+    report("compare", *paths, status=status)
+
+
 def test_markdown_keeps_names_as_text(tmp_path):
     rows = changed(with_markup([untimed("error")]), detail=f"one\ntwo {MARKUP}")
     path = write(tmp_path / "a.csv", rows)

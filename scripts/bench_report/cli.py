@@ -65,8 +65,9 @@ def run_compare(options: argparse.Namespace) -> int:
     write_output(render(changes, *rule), options.output, [options.old, options.new])
     if any(change.is_regression for change in changes):
         return EXIT_REGRESSION
-    if options.strict and (escaped := sum(change.escaped for change in changes)):
-        raise InputError(f"--strict: {counted(escaped, 'time')} of {options.old} went uncompared")
+    escaped = sum(change.escaped for change in changes)
+    if escaped and (options.strict or not any(change.ratio for change in changes)):
+        raise InputError(f"{counted(escaped, 'time')} of {options.old} went uncompared")
     return 0
 
 
@@ -141,7 +142,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     gate.add_argument(
         "--strict",
         action="store_true",
-        help="exit 2 if a time in OLD cannot be compared: its row is gone or on another device",
+        help="exit 2 if even one time in OLD cannot be compared: its row is gone or on another device",
     )
     gate.add_argument("--format", choices=["text", "markdown"], default="text")
     gate.add_argument(
