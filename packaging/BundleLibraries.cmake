@@ -27,13 +27,14 @@ function(bundle_libraries binary provided result)
 endfunction()
 
 function(bundle_licence library)
-  cmake_path(GET library FILENAME name)
-  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner ERROR_QUIET)
+  # dpkg knows some files of /usr/lib by their place in /lib.
+  string(REGEX REPLACE "^/usr/" "*/" pattern ${library})
+  execute_process(COMMAND dpkg-query --search ${pattern} OUTPUT_VARIABLE owner ERROR_QUIET)
   string(REGEX MATCH "^[^:]+" package "${owner}")
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(COPY_FILE /usr/share/doc/${package}/copyright ${bundle}/licences/${package})
   else()
-    message(WARNING "Found no licence to ship with ${name}")
+    message(WARNING "Found no licence to ship with ${library}")
   endif()
 endfunction()
 

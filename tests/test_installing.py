@@ -171,6 +171,9 @@ def test_the_archive_carries_what_a_server_lacks(tmp_path):
     of_bench = {path.name for path in (bundle / "bench").iterdir()}
     assert "libglib-2.0.so.0" in of_bench
     assert not any((bundle / name).exists() for name in ("opencl", "tidsp", "halide-gpu"))
+    if shutil.which("dpkg-query"):
+        # A cross compiler's package has a file of the same name.
+        assert (bundle / "licences/libgomp1").exists() == any(bundle.glob("*/libgomp.*"))
     hosts_own = r"lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\+\+|OpenCL|cudart|npp.*)\.so.*"
     for binary in binaries(prefix):
         for name, path in re.findall(r"(\S+) => (.+) \(", output_of("ldd", binary)):
