@@ -38,7 +38,8 @@ static void begin(Contest *contest, Stage *stage, const Task *task)
     }
 }
 
-/* A copy of as many of the input's rows as move the same bytes as the task does. */
+/* A copy of as many of the input's rows as move the same bytes as the task does. Its rows are
+ * aligned, or a layout that slows the task would lower its ceiling too. */
 static Task copy_of_same_bytes(Task task)
 {
     size_t in = fb_pixel_bytes(task.src.format);
@@ -48,6 +49,7 @@ static Task copy_of_same_bytes(Task task)
     g_strlcpy(task.filter, "copy", sizeof task.filter);
     task.filter_plugin[0] = '\0';
     memcpy(task.expected_at, task.input_at, sizeof task.expected_at);
+    task.row_padding = ALIGNED_ROWS;
     task.streams = 1;
     return task;
 }

@@ -118,16 +118,21 @@ static bool read_sources(const Planner *planner, GError **error)
     return true;
 }
 
+static double frame_bytes(const fb_image *layout, int row_padding)
+{
+    fb_image padded = frame_layout(*layout, row_padding);
+    return 2 * ((double)padded.row_stride * fb_row_count(&padded) + 2 * (double)padded.guard);
+}
+
 /* The stage; a frame for each stream of each backend, for the copy beside them, and for the one
  * backend that is moving to fresh memory; the samples. */
 static bool fits_in_memory(const Planner *planner, const fb_image *layout, GError **error)
 {
     const Options *options = planner->options;
-    fb_image padded = frame_layout(*layout, options->row_padding);
-    double frame =
-        2 * ((double)padded.row_stride * fb_row_count(&padded) + 2 * (double)padded.guard);
+    double frame = frame_bytes(layout, options->row_padding);
+    double copy = frame_bytes(layout, ALIGNED_ROWS);
     double needed = (double)fb_image_bytes(layout) * (options->save ? 5 : 4) +
-                    (options->verify_only ? 0 : frame * (1 + options->streams));
+                    (options->verify_only ? 0 : copy + MAX(copy, frame * options->streams));
     for (guint i = 0; i < planner->roster->backends->len; i++) {
         const Backend *backend = planner->roster->backends->pdata[i];
         if (backend->process)

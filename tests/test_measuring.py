@@ -127,6 +127,11 @@ def test_copy_pct_is_against_a_copy_on_the_same_device():
     assert row["copy_pct"] == "100"
 
 
+def test_rows_that_slow_a_device_do_not_lower_its_ceiling():
+    # The pretend device takes twice as long on rows that are not whole words.
+    assert remote(*QUICK, "--row-padding", 1).row["copy_pct"] == "50"
+
+
 def test_streams_overlap():
     row = remote(*QUICK, "--streams", 8, ms=10, transfer_ms=10).row
     assert row["streams"] == "8"

@@ -86,6 +86,8 @@ static fb_timestamps stamps(const fb_job *job)
 {
     const char *kind = fb_setting_or(job->session, "stamps", "right");
     uint64_t duration = is_tuned(job, "wrong") ? 100 : is_tuned(job, "right") ? 200 : 4000;
+    if (job->src.row_stride % 4 != 0)
+        duration *= 2;
     if (g_str_equal(kind, "right"))
         return (fb_timestamps){1000, 1010, 1040, 1040 + duration};
     return g_str_equal(kind, "reversed") ? (fb_timestamps){4, 3, 2, 1} : (fb_timestamps){0};
