@@ -142,7 +142,7 @@ def make_parser(version: str) -> argparse.ArgumentParser:
     gate.add_argument(
         "--strict",
         action="store_true",
-        help="exit 2 if even one time in OLD cannot be compared: its row is gone or on another device",
+        help="exit 2 if any time in OLD cannot be compared: its row is gone or on another device",
     )
     gate.add_argument("--format", choices=["text", "markdown"], default="text")
     gate.add_argument(
