@@ -76,6 +76,31 @@ def test_the_unrolled_kernels_are_right(spec, pixel_format, size):
 
 
 @pytest.mark.parametrize(
+    ("spec", "pixel_format", "size"),
+    [
+        ("sobel", "rgba8", "33x9,36x9"),  # loads of 4 and 16 bytes, stores of 1 and 4
+        ("edges", "rgba8", "35x20"),
+        ("copy", "gray8", "33x9"),
+        ("gaussian", "rgb8", "43x9"),
+    ],
+)
+def test_packed_rows_are_right_whatever_the_alignment_of_each_side(spec, pixel_format, size):
+    on_a_gpu(
+        *(*CHECK, "--filter", spec, "--format", pixel_format, "--size", size),
+        *("--backend", "opencl", "--row-padding", 0),
+    ).assert_all_ok()
+
+
+@pytest.mark.parametrize("pixel_format", ["gray8", "rgba8"])
+def test_a_sliding_sum_is_right_at_the_widest_window(pixel_format):
+    bench(
+        *("--verify-only", "--timeout", 120, "--backend", "opencl:shape=gpu"),
+        *("--filter", "blur:radius=15", "--format", pixel_format, "--size", "75x40"),
+        *("--pattern", "white,checker"),
+    ).assert_all_ok()
+
+
+@pytest.mark.parametrize(
     ("shape", "spec", "pixel_format", "size"),
     [
         ("gpu", "sharpen", "rgb8", "70x30"),

@@ -12,8 +12,8 @@
 #define AHEAD 1
 #define SRC_WORDS (SRC_SPAN / 4)
 /* Words in the widest access that tiles `words` and stays aligned. */
-#define ACCESS_WORDS(words) (ALIGNMENT < 16 || (words) % 2 ? 1 : (words) % 4 ? 2 : 4)
-#define SRC_ACCESS ACCESS_WORDS(SRC_WORDS)
+#define ACCESS_WORDS(words, alignment) ((alignment) < 16 || (words) % 2 ? 1 : (words) % 4 ? 2 : 4)
+#define SRC_ACCESS ACCESS_WORDS(SRC_WORDS, SRC_ALIGNMENT)
 #define HALO_ACCESS (HALO <= 4 || SRC_ACCESS == 1 ? 1 : HALO <= 8 ? 2 : SRC_ACCESS)
 #define HALO_WORDS (ROUND_UP(HALO, 4 * HALO_ACCESS) / 4)
 /* Spare words on both sides feed lanes that nobody uses. */
@@ -170,7 +170,7 @@ INLINE void load_words(Row *row, global const uchar *start, Step step, int w, in
 {
     global const uchar *address = start + within_row(4 * w, 4 * count, step);
     uint *words = row->words + ORIGIN + w;
-    if (ALIGNMENT == 1) {
+    if (SRC_ALIGNMENT == 1) {
         words[0] = 0;
         FOR_REGISTERS (int i = 0; i < 4; i++)
             words[0] |= (uint)start[within_row(4 * w + i, 1, step)] << 8 * i;
@@ -230,7 +230,7 @@ INLINE void put_pixels(Output *out, int vector, Words pixels)
 /* Stores the first `count` bytes: as many of the widest pieces as fit, then ever narrower ones. */
 INLINE void store_start(const Output *out, global uchar *start, int count, bool when)
 {
-    const int widest = ALIGNMENT == 1 ? 1 : 4 * ACCESS_WORDS(VECTORS);
+    const int widest = DST_ALIGNMENT == 1 ? 1 : 4 * ACCESS_WORDS(VECTORS, DST_ALIGNMENT);
     FOR_REGISTERS (int at = 0; at < SPAN; at += widest) {
         if (at + widest <= count)
             store_if(when, start + at, out->words + at / 4, at % 4, widest);

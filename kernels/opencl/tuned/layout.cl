@@ -22,7 +22,7 @@
  *
  *     PERIOD         steps unrolled in one pass of the walk
  *     PREFETCH       steps by which rows are fetched into the cache ahead of their use, or 0
- *     ALIGNMENT      16, 4 or 1: what divides both strides
+ *     SRC_ALIGNMENT  16, 4 or 1: what divides its stride; DST_ALIGNMENT likewise
  *     IN_REGISTERS   1 to unroll loops, so that arrays need no memory
  *     TAIL           with IN_REGISTERS: the bytes of a row's last span that lie in dst
  *     NVIDIA_SM      the compute capability, where PTX may be used
