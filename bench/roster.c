@@ -4,6 +4,7 @@
 #include "machine.h"
 
 #include <sys/stat.h>
+#include <time.h>
 
 #define OPEN_TIMEOUT_NS (60 * SECOND)
 #define EXIT_TIMEOUT_NS (10 * SECOND)
@@ -103,12 +104,23 @@ bool backend_ready(Backend *backend)
     return backend->opened;
 }
 
+static gint64 microseconds_of(struct timespec time)
+{
+    return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+/* Files are stamped by a clock that lags the exact one by some milliseconds. */
+static gint64 file_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return microseconds_of(now);
+}
+
 static bool changed_since(const char *path, gint64 microseconds)
 {
     struct stat file;
-    return stat(path, &file) == 0 &&
-           (gint64)file.st_ctim.tv_sec * G_USEC_PER_SEC + file.st_ctim.tv_nsec / 1000 >
-               microseconds;
+    return stat(path, &file) == 0 && microseconds_of(file.st_ctim) >= microseconds;
 }
 
 bool backend_is_unchanged(const Backend *backend)
@@ -240,7 +252,7 @@ bool roster_load(Roster *roster, const Options *options, int stage_fd, GError **
 {
     *roster = (Roster){.options = options,
                        .stage_fd = stage_fd,
-                       .loaded_at = g_get_real_time(),
+                       .loaded_at = file_clock(),
                        .manifest = g_key_file_new(),
                        .backends = g_ptr_array_new_with_free_func(backend_free),
                        .copiers = g_ptr_array_new_with_free_func(backend_free),
