@@ -12,8 +12,10 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FB_BUILD", ROOT / "build")).resolve()
 # FB_LAUNCHER puts a program such as qemu-arm in front of bench.
 BENCH = [*shlex.split(os.environ.get("FB_LAUNCHER", "")), str(BUILD / "bin" / "bench")]
+# Up to gcc 13, LeakSanitizer can misread a loaded library's thread-local storage, and crash.
 os.environ.setdefault(
-    "LSAN_OPTIONS", f"suppressions='{ROOT}/tests/opencl/leaks.supp':print_suppressions=0"
+    "LSAN_OPTIONS",
+    f"suppressions='{ROOT}/tests/opencl/leaks.supp':print_suppressions=0:intercept_tls_get_addr=0",
 )
 QUICK = ("--iterations", "3", "--warmup", "0")
 
