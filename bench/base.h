@@ -11,11 +11,16 @@
 /* Sets the error and is false. */
 #define FAIL(error, ...) (g_set_error(error, BENCH_ERROR, 0, __VA_ARGS__), false)
 
+static inline int64_t ns_of(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 static inline int64_t read_clock(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return ns_of(time);
 }
 
 static inline int64_t now_ns(void)

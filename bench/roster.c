@@ -4,7 +4,6 @@
 #include "machine.h"
 
 #include <sys/stat.h>
-#include <time.h>
 
 #define OPEN_TIMEOUT_NS (60 * SECOND)
 #define EXIT_TIMEOUT_NS (10 * SECOND)
@@ -104,28 +103,15 @@ bool backend_ready(Backend *backend)
     return backend->opened;
 }
 
-static gint64 microseconds_of(struct timespec time)
-{
-    return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
-}
-
-/* Files are stamped by a clock that lags the exact one by some milliseconds. */
-static gint64 file_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    return microseconds_of(now);
-}
-
-static bool changed_since(const char *path, gint64 microseconds)
+static bool changed_since(const char *path, int64_t since)
 {
     struct stat file;
-    return stat(path, &file) == 0 && microseconds_of(file.st_ctim) >= microseconds;
+    return stat(path, &file) == 0 && ns_of(file.st_ctim) >= since;
 }
 
 bool backend_is_unchanged(const Backend *backend)
 {
-    gint64 since = backend->roster->loaded_at;
+    int64_t since = backend->roster->loaded_at;
     bool changed = changed_since(program_path(), since) || changed_since(backend->path, since);
     for (int i = 0; backend->spec->keys[i]; i++)
         changed |= changed_since(backend->spec->values[i], since);
@@ -252,7 +238,7 @@ bool roster_load(Roster *roster, const Options *options, int stage_fd, GError **
 {
     *roster = (Roster){.options = options,
                        .stage_fd = stage_fd,
-                       .loaded_at = file_clock(),
+                       .loaded_at = read_clock(CLOCK_REALTIME_COARSE),
                        .manifest = g_key_file_new(),
                        .backends = g_ptr_array_new_with_free_func(backend_free),
                        .copiers = g_ptr_array_new_with_free_func(backend_free),

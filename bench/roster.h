@@ -35,7 +35,7 @@ struct Roster {
     GPtrArray *copiers;  /* unlisted backends that measure a device's copy speed */
     GArray *filters;     /* KnownFilter */
     guint baseline;
-    gint64 loaded_at; /* microseconds since 1970 */
+    int64_t loaded_at; /* by the clock that stamps files, which lags the exact one */
 };
 
 /* Loads every plugin and checks its options. One that is not installed is no error. */

@@ -11,6 +11,7 @@ from opencl_harness import config_of, layered, needs_opencl
 pytestmark = needs_opencl
 
 CHECK = ("--verify-only", "--timeout", 120, "--pattern", "photo")
+PACKED = ["--row-padding", 0]
 
 
 def sizes(widths, heights):
@@ -29,8 +30,8 @@ def on_a_gpu(*arguments, env=None):
     [
         ("blur:radius=2", "gray8", []),
         ("blur:radius=7", "rgb8", []),  # the halo is longer than a span, and pixels straddle words
-        ("erode:radius=15", "gray8", ["--row-padding", 0]),
-        ("bilateral", "rgb8", ["--row-padding", 0]),
+        ("erode:radius=15", "gray8", PACKED),
+        ("bilateral", "rgb8", PACKED),
         ("edges", "rgb8", []),
     ],
 )
@@ -58,36 +59,25 @@ def test_the_levels_of_a_tall_window_share_one_ring(radius):
 
 
 @pytest.mark.parametrize(
-    ("spec", "pixel_format", "size"),
+    ("spec", "pixel_format", "size", "padding"),
     [
-        ("erode", "gray8", "47x70,48x70"),  # stores of 8, 4, 2 and 1 bytes; whole spans
-        ("gaussian", "rgb8", "43x9"),
-        ("blur:radius=4", "rgba8", "9x90"),
-        ("median", "gray8", "33x9"),
-        ("bilateral:radius=1", "rgb8", "9x9"),
-        ("edges", "gray8", "33x40"),
-        ("gradient", "f32", "9x5x11"),
+        ("erode", "gray8", "47x70,48x70", []),  # stores of 8, 4, 2 and 1 bytes; whole spans
+        ("gaussian", "rgb8", "43x9", []),
+        ("blur:radius=4", "rgba8", "9x90", []),
+        ("median", "gray8", "33x9", []),
+        ("bilateral:radius=1", "rgb8", "9x9", []),
+        ("edges", "gray8", "33x40", []),
+        ("gradient", "f32", "9x5x11", []),
+        ("sobel", "rgba8", "33x9,36x9", PACKED),  # loads of 4 and 16 bytes, stores of 1 and 4
+        ("edges", "rgba8", "35x20", PACKED),
+        ("copy", "gray8", "33x9", PACKED),
+        ("gaussian", "rgb8", "43x9", PACKED),
     ],
 )
-def test_the_unrolled_kernels_are_right(spec, pixel_format, size):
-    on_a_gpu(
-        *CHECK, "--filter", spec, "--format", pixel_format, "--size", size, "--backend", "opencl"
-    ).assert_all_ok()
-
-
-@pytest.mark.parametrize(
-    ("spec", "pixel_format", "size"),
-    [
-        ("sobel", "rgba8", "33x9,36x9"),  # loads of 4 and 16 bytes, stores of 1 and 4
-        ("edges", "rgba8", "35x20"),
-        ("copy", "gray8", "33x9"),
-        ("gaussian", "rgb8", "43x9"),
-    ],
-)
-def test_packed_rows_are_right_whatever_the_alignment_of_each_side(spec, pixel_format, size):
+def test_the_unrolled_kernels_are_right(spec, pixel_format, size, padding):
     on_a_gpu(
         *(*CHECK, "--filter", spec, "--format", pixel_format, "--size", size),
-        *("--backend", "opencl", "--row-padding", 0),
+        *("--backend", "opencl", *padding),
     ).assert_all_ok()
 
 

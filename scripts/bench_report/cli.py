@@ -66,7 +66,7 @@ def run_compare(options: argparse.Namespace) -> int:
     if any(change.is_regression for change in changes):
         return EXIT_REGRESSION
     escaped = sum(change.escaped for change in changes)
-    if escaped and (options.strict or not any(change.ratio for change in changes)):
+    if escaped and (options.strict or not compare.any_time_compared(changes)):
         raise InputError(f"{counted(escaped, 'time')} of {options.old} went uncompared")
     return 0
 

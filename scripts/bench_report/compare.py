@@ -228,3 +228,7 @@ def compare(
         changes.append(Change(row, outcome, old_ns, new_ns, ratio, note, exempt))
     order = {outcome: place for place, outcome in enumerate(Outcome)}
     return sorted(changes, key=lambda change: order[change.outcome])
+
+
+def any_time_compared(changes: list[Change]) -> bool:
+    return any(change.ratio for change in changes)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from .compare import Change, Outcome
+from .compare import Change, Outcome, any_time_compared
 from .wording import counted, duration, one_line
 
 NUMERIC_COLUMNS = {"old", "new", "change", "interval"}
@@ -47,7 +47,7 @@ def summary(changes: list[Change], threshold_pct: float, peer: str) -> str:
     )
     if regressions := sum(change.is_regression for change in changes):
         headline = counted(regressions, "regression")
-    elif any(change.ratio for change in changes):
+    elif any_time_compared(changes):
         headline = "No regression"
     else:
         headline = "No times could be compared"
